@@ -10,6 +10,9 @@ from recmetrics_spark.session.sail import CONNECT_MODE
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
+# Spark starts by a fork, which gRPC's handlers abort now and then while Sail's channel is open.
+os.environ["GRPC_ENABLE_FORK_SUPPORT"] = "0"
+
 SHARED = Path(__file__).parents[2] / "shared"
 
 
