@@ -1,6 +1,7 @@
 """Item facts: the catalogue, its features and popularity, shipped to workers or joined to rows."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
@@ -46,13 +47,19 @@ class Catalogue:
         self._parcels = runner.run(work, lambda: stacked(frames), partitions)
         self.tally = self._parcels.tally()
         self.rows, self.bytes = int(self.tally[ROWS, LISTING]), int(self.tally[SIZE, ITEMS])
-        self._luggage_bytes = runner.workers.luggage_bytes
+        self._with_features = bool(columns) and self.bytes <= runner.workers.luggage_bytes
+
+    @cached_property
+    def _shipped(self) -> pa.Table | None:
+        if self.rows > SHIPPED_ITEMS:
+            return None
+        return self._parcels.table(ITEMS if self._with_features else LISTING)
 
     def table(self, *columns: str) -> pa.Table | None:
         """item_id, listed and `columns`; None if that is too large to ship."""
-        if self.rows > SHIPPED_ITEMS or (columns and self.bytes > self._luggage_bytes):
+        if (columns and not self._with_features) or self._shipped is None:
             return None
-        return self._parcels.table(ITEMS if columns else LISTING)
+        return self._shipped.select(["item_id", "listed", *columns])
 
     def frame(self, *columns: str) -> DataFrame:
         types = {name: self._types[name] for name in ("item_id", "listed", *columns)}

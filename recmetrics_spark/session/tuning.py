@@ -23,6 +23,7 @@ _JAVA_OPTIONS = (
     "-XX:+UseTransparentHugePages",
     # Rows die young, and memory that is used again is quicker than memory touched once.
     f"-XX:MaxNewSize={min(128 * _CORES, 1024)}m",
+    "-XX:G1HeapRegionSize=16m",  # So that buffers of a megabyte die young too.
     # With its own thresholds, the JVM spends a quarter of a short run's processor time on
     # compiling Spark's planner, which is done before that pays.
     "-XX:Tier3InvocationThreshold=1500",
@@ -41,6 +42,10 @@ LOCAL_SETTINGS = {
     "spark.driver.memory": "4g",
     "spark.driver.extraJavaOptions": " ".join(_JAVA_OPTIONS),
     "spark.ui.enabled": "false",
+    # These checksums matter only once an executor or a network has failed, and here is neither.
+    "spark.shuffle.checksum.enabled": "false",
+    "spark.sql.shuffle.orderIndependentChecksum.enabled": "false",
+    "spark.sql.shuffle.orderIndependentChecksum.enableFullRetryOnMismatch": "false",
     # The defaults, 200 and 50, are a cluster's.
     "spark.sql.shuffle.partitions": str(_CORES),
     "spark.databricks.delta.snapshotPartitions": "2",

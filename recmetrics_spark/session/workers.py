@@ -1,6 +1,7 @@
 """Sending our code and a table to Python workers, which need not have this package."""
 
 import dataclasses
+import gc
 import math
 import os
 import pickle
@@ -36,6 +37,8 @@ FOR_METRICS = (
     "Need",
     "SystemMetric",
 )
+
+MOST_OBJECTS_SWEPT = 20_000
 
 # cloudpickle's list of modules to send by value is shared by all threads.
 _PICKLING = Lock()
@@ -97,9 +100,22 @@ class Workers:
             return _by_file(code, buffers)
         if self.broadcast and buffers:  # A worker then loads them once, and not for each task.
             shared = self.broadcast(buffers)
-            return lambda batches: pickle.loads(code, buffers=shared.value)(batches)
+            return _by_closure(code, lambda: shared.value)
         luggage = [bytes(buffer) for buffer in buffers]
-        return lambda batches: pickle.loads(code, buffers=luggage)(batches)
+        return _by_closure(code, lambda: luggage)
+
+
+def _by_closure(code: bytes, buffers: Callable[[], Iterable[bytes]]) -> Batches:
+    """Spark's workers could not import a function of this module, but a nested one travels."""
+
+    def function(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+        yield from pickle.loads(code, buffers=buffers())(batches)
+        # Spark collects garbage after each task, which takes 0.1 s unless imports are left out.
+        if len(gc.get_objects()) > MOST_OBJECTS_SWEPT:
+            gc.collect()
+            gc.freeze()
+
+    return function
 
 
 def _by_file(code: bytes, buffers: list[pickle.PickleBuffer]) -> Batches:
