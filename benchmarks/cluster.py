@@ -13,12 +13,10 @@ from benchmarks.workload import Workload
 
 def rows() -> Iterator[list[object]]:
     with tempfile.TemporaryDirectory() as logs:
-        job = submitted(
-            "run", "--config", config_file(Workload()), master="local-cluster[2,1,4096]"
-        )
         settings = {"enabled": "true", "dir": logs, "compress": "false", "rolling.enabled": "false"}
-        at = job.index("--master")
-        job[at:at] = [f"--conf=spark.eventLog.{key}={value}" for key, value in settings.items()]
+        options = [f"--conf=spark.eventLog.{key}={value}" for key, value in settings.items()]
+        options.append("--master=local-cluster[2,1,4096]")
+        job = submitted("run", "--config", config_file(Workload()), options=options)
         seconds = measure_once(job).seconds
         [log] = Path(logs).glob("app-*")
         events = map(json.loads, log.read_text().splitlines())

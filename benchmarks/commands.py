@@ -4,20 +4,19 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks.jobs import command, config_file, contestant, submitted
+from benchmarks.jobs import called, command, config_file, contestant, submitted
 from benchmarks.measuring import measure, measure_once
 from benchmarks.workload import TINY, Workload
 
 DAY = "2026-01-01"
+WITH_BASELINE = ["baselines=[most_popular]", "compare={baseline: most_popular}"]
+RERANKED = ["rerank=[mmr@10]"]
 SIZES = {"1,000 lists": TINY, "1M lists": Workload()}
 
 
-def _commands(workload: Workload, engine: str) -> dict[str, list[object]]:
-    rail = {"metric": "novelty@10", "min": 1}
-    file = config_file(workload, nightly=True, engine=engine, guardrails=[rail])
+def _commands(file: Path, workload: Workload, engine: str) -> dict[str, list[object]]:
     config = ["--config", file]
     day = [*config, "--date", DAY]
-    measure_once(command("run", *day))  # So that the tables exist.
     tables = ("recommendations", "interactions", "truth", "items")
     return {
         "init": [
@@ -30,8 +29,20 @@ def _commands(workload: Workload, engine: str) -> dict[str, list[object]]:
         "check": day,
         "report": [*config, "--output", file.with_suffix(".html")],
         "backfill": [*config, "--from", DAY, "--to", DAY, "--force"],
-        "compare": [*day, "--set=baselines=[most_popular]", "--baseline=most_popular"],
-        "rerank": [*day, "--set=rerank=[mmr@10]"],
+        "compare": [*day, *(f"--set={setting}" for setting in WITH_BASELINE)],
+        "rerank": [*day, *(f"--set={setting}" for setting in RERANKED)],
+    }
+
+
+def _calls(file: Path) -> dict[str, list[str]]:
+    """What does each command's work in Python."""
+    return {
+        "run": called("run", file, DAY),
+        "check": called("check", file, DAY),
+        "report": called("report", file),
+        "backfill": called("backfill", file, DAY, DAY, force=True),
+        "compare": called("run", file, DAY, overrides=WITH_BASELINE),
+        "rerank": called("run", file, DAY, overrides=RERANKED),
     }
 
 
@@ -52,16 +63,20 @@ def rows(engines: list[str], repeats: int, pattern: str) -> Iterator[list[object
 
 
 def _timed(workload: Workload, engine: str, repeats: int) -> Iterator[tuple[str, str, float]]:
-    commands = _commands(workload, engine)
-    file = Path(commands["run"][1])
-    for name, arguments in commands.items():
+    rail = {"metric": "novelty@10", "min": 1}
+    file = config_file(workload, nightly=True, engine=engine, guardrails=[rail])
+    calls = _calls(file)
+    measure_once(calls["run"])  # So that the tables exist.
+    for name, arguments in _commands(file, workload, engine).items():
         ways = {"command": command(name, *arguments)}
+        if name in calls:
+            ways["Python"] = calls[name]
         if engine == "spark":
             ways["spark-submit"] = submitted(name, *arguments)
-        if name == "run":
-            ways["Python"] = contestant("library", file, DAY)
         if name == "run" and engine == "spark" and workload is TINY:
-            ways["a bare write"] = contestant("bare_write", file.parent / "out")
+            out, bare_write = file.parent / "out", "benchmarks/contestants/bare_write.py"
+            ways["a bare write"] = contestant("bare_write", out)
+            ways["a bare write by spark-submit"] = submitted(out, job=bare_write)
         for through, job in ways.items():
             # `init` never overwrites a file.
             yield name, through, measure(job, 1 if name == "init" else repeats).seconds

@@ -2,6 +2,7 @@
 
 import sys
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -55,11 +56,17 @@ def ours(workload: Workload, **settings: Any) -> list[str]:
     return contestant("ours", config_file(workload, **settings))
 
 
+def called(function: str, *arguments: object, **options: object) -> list[str]:
+    call = f"rm.{function}(*{list(map(str, arguments))}, **{options})"
+    return [sys.executable, "-c", f"import recmetrics_spark as rm; {call}"]
+
+
 def command(*arguments: object) -> list[str]:
     return [str(BIN / "recmetrics"), *map(str, arguments)]
 
 
-def submitted(*arguments: object, master: str = "local[*]") -> list[str]:
+def submitted(
+    *arguments: object, job: str = "jobs/evaluate.py", options: Sequence[str] = ()
+) -> list[str]:
     environment = ["env", f"PATH={BIN}:/usr/bin:/bin", "SPARK_LOCAL_IP=127.0.0.1"]
-    options = ["--master", master, "--driver-memory", "4g"]
-    return [*environment, "spark-submit", *options, "jobs/evaluate.py", *map(str, arguments)]
+    return [*environment, "spark-submit", "--driver-memory=4g", *options, job, *map(str, arguments)]

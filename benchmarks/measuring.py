@@ -1,6 +1,7 @@
 """Running a command in a new process, with its time and peak memory."""
 
 import json
+import math
 import os
 import statistics
 import subprocess
@@ -28,6 +29,15 @@ class Measure:
     driver: float = 0
     worker: float = 0
     values: dict[str, float] = field(default_factory=dict)
+
+    def equal_values(self, other: "Measure", name: str) -> int:
+        """How many metrics both computed. Raises if one of them differs."""
+        shared = self.values.keys() & other.values.keys()
+        for metric in shared:
+            own, expected = self.values[metric], other.values[metric]
+            if not math.isclose(own, expected, rel_tol=1e-5):
+                raise ValueError(f"{name} has {metric} = {own}, and not {expected}.")
+        return len(shared)
 
 
 def _memory(root: psutil.Process) -> tuple[float, float, float]:

@@ -1,9 +1,10 @@
 """This product beside the other libraries, on the same files, with the values checked."""
 
-import math
 import subprocess
 import sys
 from collections.abc import Iterator
+from functools import partial
+from typing import NamedTuple
 
 from benchmarks.environments import python_of
 from benchmarks.jobs import config_file, contestant, ours, standard
@@ -12,55 +13,56 @@ from benchmarks.workload import Workload
 
 REFERENCE = Workload()
 # Microsoft Recommenders compares every pair of the catalogue, so it cannot finish the reference.
-SMALL = Workload(lists=50_000, items=5_000)
-AT_SMALL_SIZE = ", 50k lists"
+FEW_ITEMS = Workload(items=5_000)
 OURS = "recmetrics on Spark"
-
-Commands = dict[str, list[str]]
-
-
-def _agree(name: str, values: dict[str, float], expected: dict[str, float]) -> int:
-    shared = values.keys() & expected.keys()
-    for metric in shared:
-        if not math.isclose(values[metric], expected[metric], rel_tol=1e-5):
-            raise ValueError(f"{name} has {metric} = {values[metric]}, and we {expected[metric]}.")
-    return len(shared)
+OURS_ON_FEW_ITEMS = "recmetrics on Spark, 5k items"
 
 
-def _contestants() -> tuple[Commands, Commands]:
-    """Those that run in every round, and those that run once: the slow, and the variants."""
-    folder, small = REFERENCE.folder(), SMALL.folder()
+class Entry(NamedTuple):
+    command: list[str]
+    every_round: bool = False  # The slow ones, and our variants, run once.
+    charted: bool = True
+    checked_against: str = OURS
+
+
+def _entries() -> dict[str, Entry]:
+    folder = REFERENCE.folder()
     sampled = [metric.replace("ild@", "ild(pairs=20)@") for metric in standard()]
     like_microsoft = ["novelty(popularity=events)@10", "coverage@10", "ild@10"]
     replay, rectools, microsoft = map(python_of, ("replay", "rectools", "recommenders"))
-    repeated = {
-        OURS: contestant("ours", config_file(REFERENCE), "write"),
-        "recmetrics on Sail": contestant("ours", config_file(REFERENCE, engine="sail"), "write"),
-        "The floor on Spark": contestant("floor", folder),
-        "RePlay on Polars": contestant("with_replay", folder, "polars", python=replay),
-        OURS + AT_SMALL_SIZE: ours(SMALL, metrics=like_microsoft),
-    }
-    once = {
-        "Hand-written Spark": contestant("by_hand", folder),
-        "RePlay on Spark": contestant("with_replay", folder, "spark", python=replay),
-        "Microsoft Recommenders" + AT_SMALL_SIZE: contestant(
-            "with_recommenders", small, python=microsoft
+    on_few_items = partial(Entry, charted=False, checked_against=OURS_ON_FEW_ITEMS)
+    return {
+        OURS: Entry(contestant("ours", config_file(REFERENCE), "write"), every_round=True),
+        "recmetrics on Sail": Entry(
+            contestant("ours", config_file(REFERENCE, engine="sail"), "write"), every_round=True
         ),
-        "recmetrics on Spark, sampled ILD": ours(REFERENCE, metrics=sampled),
-        "RecTools": contestant("with_rectools", folder, python=rectools),
-        "recmetrics on Sail, sampled ILD": ours(REFERENCE, metrics=sampled, engine="sail"),
+        "The floor on Spark": Entry(contestant("floor", folder), every_round=True),
+        "RePlay on Polars": Entry(
+            contestant("with_replay", folder, "polars", python=replay), every_round=True
+        ),
+        OURS_ON_FEW_ITEMS: on_few_items(ours(FEW_ITEMS, metrics=like_microsoft), every_round=True),
+        "Hand-written Spark": Entry(contestant("by_hand", folder)),
+        "RePlay on Spark": Entry(contestant("with_replay", folder, "spark", python=replay)),
+        "Microsoft Recommenders, 5k items": on_few_items(
+            contestant("with_recommenders", FEW_ITEMS.folder(), python=microsoft)
+        ),
+        "recmetrics on Spark, sampled ILD": Entry(ours(REFERENCE, metrics=sampled), charted=False),
+        "RecTools": Entry(contestant("with_rectools", folder, python=rectools)),
+        "recmetrics on Sail, sampled ILD": Entry(
+            ours(REFERENCE, metrics=sampled, engine="sail"), charted=False
+        ),
     }
-    return repeated, once
 
 
-def _race(rounds: int) -> dict[str, list[Measure]]:
+def _race(entries: dict[str, Entry], rounds: int) -> dict[str, list[Measure]]:
     """In rounds, since a machine's speed drifts and would favour whoever ran at a good time."""
-    repeated, once = _contestants()
-    runs: dict[str, list[Measure]] = {name: [] for name in repeated | once}
+    repeated = [name for name, entry in entries.items() if entry.every_round]
+    once = [name for name in entries if name not in repeated]
+    runs: dict[str, list[Measure]] = {name: [] for name in entries}
     for number in range(rounds):
-        for name, command in [*repeated.items(), *list(once.items())[number::rounds]]:
+        for name in repeated + once[number::rounds]:
             try:
-                runs[name].append(measure_once(command))
+                runs[name].append(measure_once(entries[name].command))
                 print(f"{name}: {runs[name][-1].seconds:.1f} s", file=sys.stderr)
             except subprocess.SubprocessError as failure:
                 print(failure, file=sys.stderr)
@@ -68,16 +70,15 @@ def _race(rounds: int) -> dict[str, list[Measure]]:
 
 
 def rows(repeats: int) -> Iterator[list[object]]:
-    runs = _race(repeats)
-    finished = {name: median(own) for name, own in runs.items() if own}
+    entries = _entries()
+    finished = {name: median(runs) for name, runs in _race(entries, repeats).items() if runs}
     yield ["", "Seconds", "Start", "Delta writes", "Peak GB", "Values equal to ours"]
     for name, got in finished.items():
-        yardstick = OURS + AT_SMALL_SIZE * name.endswith(AT_SMALL_SIZE)
-        agreed = name != yardstick and _agree(name, got.values, finished[yardstick].values)
-        yield [name, got.seconds, got.start, round(got.write, 1) or "", got.memory, agreed or ""]
-    yield from ([name, "did not finish"] for name in runs if name not in finished)
-    # The variants are named after a comma.
-    _draw({name: got.seconds for name, got in finished.items() if "," not in name})
+        yardstick = finished[entries[name].checked_against]
+        equal = got is not yardstick and got.equal_values(yardstick, name)
+        yield [name, got.seconds, got.start, round(got.write, 1) or "", got.memory, equal or ""]
+    yield from ([name, "did not finish"] for name in entries if name not in finished)
+    _draw({name: got.seconds for name, got in finished.items() if entries[name].charted})
 
 
 def _draw(seconds: dict[str, float]) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 
 from benchmarks.contestants.clock import ACCURACY
 from benchmarks.jobs import command, config_file, contestant, standard, submitted
-from benchmarks.measuring import measure
+from benchmarks.measuring import Measure, measure
 from benchmarks.shapes import SHAPES
 from benchmarks.workload import TINY, Workload
 
@@ -108,7 +108,8 @@ INTERFACES = {
 def rows(
     suite: str, engines: list[str], repeats: int, pattern: str, through: str
 ) -> Iterator[list[object]]:
-    yield ["", "Engine", "Seconds", "Ratio", "Peak GB", "Driver GB", "Worker GB"]
+    yield ["", "Engine", "Seconds", "Ratio", "Peak GB", "Driver GB", "Worker GB", "Equal values"]
+    on_first_engine: dict[str, Measure] = {}
     for engine in engines:
         yardstick = None
         for name, (workload, settings) in SUITES[suite].items():
@@ -117,12 +118,7 @@ def rows(
             file = config_file(workload, engine=engine, **settings)
             got = measure(INTERFACES[through](file), repeats)
             yardstick = yardstick or got.seconds
-            yield [
-                name,
-                engine,
-                got.seconds,
-                got.seconds / yardstick,
-                got.memory,
-                got.driver,
-                got.worker,
-            ]
+            first = on_first_engine.setdefault(name, got)
+            equal = got is not first and got.equal_values(first, f"{name} on {engine}")
+            memory = got.memory, got.driver, got.worker
+            yield [name, engine, got.seconds, got.seconds / yardstick, *memory, equal or ""]
