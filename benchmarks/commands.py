@@ -9,6 +9,7 @@ from benchmarks.measuring import measure, measure_once
 from benchmarks.workload import TINY, Workload
 
 DAY = "2026-01-01"
+BARE_WRITE = "benchmarks/contestants/bare_write.py"
 WITH_BASELINE = ["baselines=[most_popular]", "compare={baseline: most_popular}"]
 RERANKED = ["rerank=[mmr@10]"]
 SIZES = {"1,000 lists": TINY, "1M lists": Workload()}
@@ -57,27 +58,29 @@ def rows(engines: list[str], repeats: int, pattern: str) -> Iterator[list[object
         yield [name, "", "", "command", measure(command(*arguments), repeats, status).seconds]
     for size, workload in SIZES.items():
         for engine in engines:
-            if re.search(pattern, f"{size}, {engine}"):
-                for name, through, seconds in _timed(workload, engine, repeats):
-                    yield [name, size, engine, through, seconds]
+            yield from _timed(size, workload, engine, repeats, pattern)
 
 
-def _timed(workload: Workload, engine: str, repeats: int) -> Iterator[tuple[str, str, float]]:
+def _timed(
+    size: str, workload: Workload, engine: str, repeats: int, pattern: str
+) -> Iterator[list[object]]:
     rail = {"metric": "novelty@10", "min": 1}
     file = config_file(workload, nightly=True, engine=engine, guardrails=[rail])
-    calls = _calls(file)
-    measure_once(calls["run"])  # So that the tables exist.
+    calls, out = _calls(file), file.with_name("out")
     for name, arguments in _commands(file, workload, engine).items():
+        if not re.search(pattern, f"{name}, {size}, {engine}"):
+            continue
+        if not out.exists():
+            measure_once(calls["run"])
         ways = {"command": command(name, *arguments)}
         if name in calls:
             ways["Python"] = calls[name]
         if engine == "spark":
             ways["spark-submit"] = submitted(name, *arguments)
         if name == "run" and engine == "spark" and workload is TINY:
-            out, bare_write = file.parent / "out", "benchmarks/contestants/bare_write.py"
             ways["a bare write"] = contestant("bare_write", out)
-            ways["a bare write by spark-submit"] = submitted(out, job=bare_write)
+            ways["a bare write by spark-submit"] = submitted(out, job=BARE_WRITE)
         for through, job in ways.items():
-            # `init` never overwrites a file.
-            yield name, through, measure(job, 1 if name == "init" else repeats).seconds
-            file.with_name("new.yaml").unlink(missing_ok=True)
+            seconds = measure(job, 1 if name == "init" else repeats).seconds
+            file.with_name("new.yaml").unlink(missing_ok=True)  # `init` never overwrites a file.
+            yield [name, size, engine, through, seconds]
